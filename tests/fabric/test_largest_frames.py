@@ -1,4 +1,4 @@
-"""Frames too long for an OpenFlow message, which Open vSwitch reports all the same."""
+"""Frames too long for an OpenFlow message, or cut short: Open vSwitch reports them all."""
 
 import socket
 import subprocess
@@ -7,6 +7,7 @@ from patience import eventually
 
 from braidlab import Lab
 
+VLAN_TAG = b"\x81\x00\x00\x01"
 LARGEST_MTU = 65_535
 EXPERIMENTAL_ETHERTYPE = b"\x88\xb5"
 
@@ -26,6 +27,8 @@ def test_a_switch_keeps_its_connection():
 
         before = connections()
         with wire:
+            for size in (14, 17, 18, 20, 21, 22, 60):
+                wire.send((b"\xff" * 6 + bytes([2, 2, 0, 0, 0, size]) + VLAN_TAG * 12)[:size])
             for number, size in enumerate([9000, 65_480, 65_490, 65_520, 65_531]):
                 # Each comes from a new address, which shows when the controller has read it.
                 source = bytes([2, 1, 0, 0, 0, number])

@@ -2,7 +2,6 @@ package net.braid.openflow;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
-import net.braid.packet.Frame;
 import org.projectfloodlight.openflow.protocol.OFPacketIn;
 import org.projectfloodlight.openflow.protocol.match.MatchField;
 import org.projectfloodlight.openflow.types.OFMetadata;
@@ -23,7 +22,7 @@ public record PacketIn(int table, int port, long metadata, byte[] frame) {
   private static final int METADATA = 0x8000_0408;
   private static final int NO_BUFFER = -1;
   private static final int ETHERNET_BYTES = 14;
-  private static final int TAG_BYTES = 4;
+
   private static final int WRAP = 1 << 16;
 
   public static PacketIn of(OFPacketIn message) {
@@ -52,14 +51,9 @@ public record PacketIn(int table, int port, long metadata, byte[] frame) {
     if (stream.getInt(start + BUFFER_AT) != NO_BUFFER || (frameAt + frameBytes) % WRAP != stated) {
       return stated;
     }
-    // No port receives a frame that ends inside its header, so that length has wrapped as well.
-    int arrived = Math.min(frameBytes, stream.readableBytes() - frameAt);
-    int headerBytes = ETHERNET_BYTES;
-    while (headerBytes <= arrived
-        && Frame.isTag(stream.getUnsignedShort(start + frameAt + headerBytes - 2))) {
-      headerBytes += TAG_BYTES;
-    }
-    return frameAt + frameBytes + (frameBytes < headerBytes ? WRAP : 0);
+    // No port receives less than an Ethernet header, so such a length has wrapped as well. One that
+    // ends inside a VLAN tag is believed: any host can send that, through a port of any MTU.
+    return frameAt + frameBytes + (frameBytes < ETHERNET_BYTES ? WRAP : 0);
   }
 
   /**

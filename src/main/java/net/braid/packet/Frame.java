@@ -52,7 +52,7 @@ public final class Frame {
     return data.length < HEADER_BYTES ? null : new Frame(data);
   }
 
-  public static boolean isTag(int etherType) {
+  private static boolean isTag(int etherType) {
     return etherType == VLAN || etherType == SERVICE_VLAN;
   }
 

@@ -41,6 +41,9 @@ class ProtocolLimitsTest implements SwitchChannel, EmulatedSwitch.Surroundings {
   @ParameterizedTest
   @CsvSource({
     "14, 0",
+    "14, 1",
+    "20, 2",
+    "60, 12",
     "18, 1",
     "22, 2",
     "9018, 0",
@@ -50,12 +53,11 @@ class ProtocolLimitsTest implements SwitchChannel, EmulatedSwitch.Surroundings {
     "65535, 0",
     "65536, 0",
     "65549, 0",
-    "65553, 1",
-    "65557, 2"
+    "65549, 2"
   })
   void aFrameOfAnySizeIsNeverTakenForMessages(int frameBytes, int tags) throws Exception {
     byte[] frame = new byte[frameBytes];
-    for (int i = 0; i <= tags; i++) {
+    for (int i = 0; i <= tags && 14 + 4 * i <= frameBytes; i++) {
       ByteBuffer.wrap(frame).putChar(12 + 4 * i, (char) (i < tags ? 0x8100 : 0x0800));
     }
     byte[] header =
