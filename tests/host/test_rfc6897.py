@@ -118,6 +118,23 @@ def test_add_says_why_it_failed_and_leaves_no_subflow(pair):
     transfer(client, server, 1_000_000)
 
 
+def test_a_join_whose_first_segment_is_overtaken_is_sent_again(pair):
+    pair.start_agent("--policy", "default")
+    client, server = pair.connect(pair.server.listen())
+    transfer(server, client, 10)
+    # Raises the sequence number of the first segment after the SYN/ACK, once.
+    rules = """table inet overtake { chain input {
+        type filter hook input priority 0
+        iif eth2 tcp flags & syn == 0 limit rate 1/hour burst 1 packets \\
+            @th,48,16 set @th,48,16 | 0x3fff
+    }; }"""
+    pair.client.run("nft", "-f", "-", stdin=rules)
+    assert add(pair.client, client, "10.0.2.1", "10.0.2.2").startswith("ok")
+    assert re.search(r"MPJoinSynTx +2 ", pair.client.run("nstat", "-as"))
+    assert len(pair.client.subflows()) == 2
+    transfer(server, client, 1_000_000)
+
+
 def test_a_join_that_gets_no_answer_is_ended(pair):
     pair.start_agent("--policy", "default")
     client, server = pair.connect(pair.server.listen())

@@ -21,15 +21,21 @@ final class Subflows {
 
   private static final long MAX_CONFIRM_INTERVAL_MS = 32;
 
+  /** Of a connection's joins, how many may be sent again in vain. */
+  private static final int MAX_RESENDS = 2;
+
   /** A join that this host has sent. */
   static final class Join {
     private final Endpoints wanted;
+    private final int remoteId;
+    private int resends;
     private Consumer<Endpoints> onSuccess = subflow -> {};
     private Consumer<SubflowException> onFailure = failure -> {};
     private @Nullable Endpoints answered;
 
-    private Join(Endpoints wanted) {
+    private Join(Endpoints wanted, int remoteId) {
       this.wanted = wanted;
+      this.remoteId = remoteId;
     }
 
     /** One of the two is called, once the subflow can carry data or never will. */
@@ -49,6 +55,7 @@ final class Subflows {
   private final Set<Endpoints> open = new LinkedHashSet<>();
   private final List<Join> joins = new ArrayList<>();
   private final AddressIds localIds;
+  private int resendsLeft = MAX_RESENDS;
 
   Subflows(Host host, Token token, Endpoints first, AddressIds localIds) {
     this.host = host;
@@ -78,14 +85,19 @@ final class Subflows {
       throw new SubflowException(
           Reason.LIMIT, "a connection has at most " + Connection.MAX_SUBFLOWS + " subflows");
     }
+    Join join = new Join(wanted, remoteId);
+    send(join);
+    joins.add(join);
+    return join;
+  }
+
+  private void send(Join join) throws SubflowException {
     try {
-      host.pathManager().create(token, wanted, localIds.of(wanted.local()), remoteId);
+      host.pathManager()
+          .create(token, join.wanted, localIds.of(join.wanted.local()), join.remoteId);
     } catch (ErrnoException e) {
       throw explain(e);
     }
-    Join join = new Join(wanted);
-    joins.add(join);
-    return join;
   }
 
   /**
@@ -155,13 +167,33 @@ final class Subflows {
     }
     Optional<Entry> entry = lookUp(subflow);
     if (entry.isEmpty()) {
-      refused(join);
+      resend(join);
     } else if (entry.get().established()) {
+      resendsLeft += join.resends;
       joins.remove(join);
       join.onSuccess.accept(subflow);
     } else {
       long next = Math.min(2 * retryMs, MAX_CONFIRM_INTERVAL_MS);
       host.loop().after(retryMs, () -> confirm(join, subflow, next));
+    }
+  }
+
+  /**
+   * Linux resets its own join if the peer's first segments are lost or overtaken, and reports that
+   * just as it does a refusal of the third ACK. Only another try tells them apart.
+   */
+  private void resend(Join join) {
+    if (resendsLeft == 0) {
+      refused(join);
+      return;
+    }
+    resendsLeft--;
+    join.resends++;
+    join.answered = null;
+    try {
+      send(join);
+    } catch (SubflowException e) {
+      refused(join);
     }
   }
 
