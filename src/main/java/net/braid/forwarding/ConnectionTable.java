@@ -12,20 +12,23 @@ import net.braid.packet.Flow;
 import net.braid.telemetry.Counter;
 import net.braid.telemetry.Telemetry;
 import org.jspecify.annotations.Nullable;
+import org.projectfloodlight.openflow.types.IPAddress;
 
 /** Every subflow that is being followed, grouped into connections by their tokens. */
 public final class ConnectionTable {
   private static final int MAX_SUBFLOWS_PER_CONNECTION = 256;
   private static final int MAX_OPENING = 100_000;
 
-  // What each takes, and about an eighth more as room for the collector.
-  private static final long SUBFLOW_BYTES = 580;
-  private static final long CONNECTION_BYTES = 400;
+  private static final int MAX_SHARED_ADDRESSES = 1 << 16;
+
+  // What each takes of the heap, with its pins and its places in the indexes.
+  static final long SUBFLOW_BYTES = 420;
+  static final long CONNECTION_BYTES = 350;
 
   private static final long OPENING_MS = 4000;
   private static final long CLOSED_MS = 500;
 
-  private final long heapBytes = Runtime.getRuntime().maxMemory();
+  private final long budgetBytes;
   private final int maxSubflows;
   private final long tokenLifetimeMs;
   private final Telemetry telemetry;
@@ -34,6 +37,7 @@ public final class ConnectionTable {
   private final ConnectionList connections = new ConnectionList();
   private final TokenIndex tokens = new TokenIndex();
   private final PortShares shares;
+  private final Map<IPAddress<?>, IPAddress<?>> addresses = new HashMap<>();
 
   // The subflows in each state that times out, longest there first.
   private final SubflowQueue opening = new SubflowQueue();
@@ -43,9 +47,16 @@ public final class ConnectionTable {
   private long lastId;
 
   ConnectionTable(
-      int maxSubflows, long tokenLifetimeMs, Telemetry telemetry, Consumer<Subflow> onForget) {
-    this.maxSubflows = (int) Math.min(maxSubflows, heapBytes / SUBFLOW_BYTES);
-    shares = new PortShares(this.maxSubflows);
+      int maxSubflows,
+      long budgetBytes,
+      long tokenLifetimeMs,
+      Telemetry telemetry,
+      Consumer<Subflow> onForget) {
+    this.maxSubflows = maxSubflows;
+    this.budgetBytes = budgetBytes;
+    shares =
+        new PortShares(
+            (int) Math.min(maxSubflows, budgetBytes / (SUBFLOW_BYTES + CONNECTION_BYTES)));
     this.tokenLifetimeMs = tokenLifetimeMs;
     this.telemetry = telemetry;
     this.onForget = onForget;
@@ -102,11 +113,11 @@ public final class ConnectionTable {
       return null;
     }
     Connection connection = new Connection(++lastId);
-    Subflow subflow = new Subflow(fromOpener, connection);
+    Subflow subflow = new Subflow(withSharedAddresses(fromOpener), connection);
     subflow.opener = opener;
     connection.add(subflow);
     connections.add(connection);
-    subflows.put(fromOpener, subflow);
+    subflows.put(subflow.flow(), subflow);
     subflow.stateSinceMs = telemetry.nowMs();
     opening.add(subflow);
     return subflow;
@@ -183,17 +194,34 @@ public final class ConnectionTable {
 
   /** A real handshake is over long before it is the oldest, so a SYN flood evicts only itself. */
   private boolean makeRoom() {
-    long bytes = subflows.size() * SUBFLOW_BYTES + connections.size() * CONNECTION_BYTES;
-    if (opening.size() < MAX_OPENING && subflows.size() < maxSubflows && bytes < heapBytes) {
-      return true;
+    while (isFull()) {
+      Subflow victim =
+          (opening.size() >= MAX_OPENING || idle.size() == 0 ? opening : idle).oldest();
+      if (victim == null) {
+        return false;
+      }
+      telemetry.count(Counter.SUBFLOWS_EVICTED);
+      forget(victim);
     }
-    Subflow victim = (opening.size() >= MAX_OPENING || idle.size() == 0 ? opening : idle).oldest();
-    if (victim == null) {
-      return false;
-    }
-    telemetry.count(Counter.SUBFLOWS_EVICTED);
-    forget(victim);
     return true;
+  }
+
+  private boolean isFull() {
+    return opening.size() >= MAX_OPENING
+        || subflows.size() >= maxSubflows
+        || subflows.size() * SUBFLOW_BYTES + connections.size() * CONNECTION_BYTES >= budgetBytes;
+  }
+
+  /** Each packet brings its own copies, which would be a tenth of the table. */
+  private Flow withSharedAddresses(Flow flow) {
+    if (addresses.size() >= MAX_SHARED_ADDRESSES) {
+      addresses.clear();
+    }
+    return new Flow(
+        addresses.computeIfAbsent(flow.source(), first -> first),
+        flow.sourcePort(),
+        addresses.computeIfAbsent(flow.destination(), first -> first),
+        flow.destinationPort());
   }
 
   private List<Subflow> absorb(Connection kept, Connection absorbed, boolean swapEnds) {

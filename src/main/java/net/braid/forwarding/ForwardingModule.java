@@ -4,8 +4,6 @@ import static net.braid.packet.TcpSegment.FIN;
 import static net.braid.packet.TcpSegment.RST;
 import static net.braid.packet.TcpSegment.SYN;
 
-import java.util.ArrayList;
-import java.util.List;
 import net.braid.discovery.Host;
 import net.braid.forwarding.Subflow.State;
 import net.braid.openflow.Datapath;
@@ -37,6 +35,7 @@ public final class ForwardingModule {
   private final Pins pins;
   private final ConnectionTable table;
   private final Handshakes handshakes;
+  private final PinRepair repairs;
 
   public ForwardingModule(
       Settings settings,
@@ -52,10 +51,12 @@ public final class ForwardingModule {
     table =
         new ConnectionTable(
             settings.get(Keys.MAX_SUBFLOWS),
+            HeapBudget.bytes(),
             settings.get(Keys.TOKEN_LIFETIME_S) * 1000L,
             telemetry,
             this::removePins);
     handshakes = new Handshakes(table, this::placeAnew);
+    repairs = new PinRepair(this, paths, pins, telemetry);
   }
 
   public ConnectionTable table() {
@@ -104,7 +105,7 @@ public final class ForwardingModule {
     return move(leg, path, new Leg.Move(telemetry.nowMs(), reason, null));
   }
 
-  private boolean move(Leg leg, Path path, Leg.Move why) {
+  boolean move(Leg leg, Path path, Leg.Move why) {
     Path real = labels.realise(path);
     if (!leg.isPinned()
         || paths.isUnplaced(leg)
@@ -145,45 +146,12 @@ public final class ForwardingModule {
    * left keeps its rule: the switch that was lost may still be forwarding.
    */
   public void repair(boolean hostsLeft) {
-    List<Leg> affected = new ArrayList<>();
-    for (Leg leg : hostsLeft ? pins.all() : pins.exposedIn(topology.fabric())) {
-      if (!paths.isUnplaced(leg)
-          && (!paths.suits(leg, leg.path) || paths.suits(leg, leg.failedPath()))) {
-        affected.add(leg);
-      }
-    }
-    long before = telemetry.total(Counter.SUBFLOW_MOVES);
-    affected.forEach(this::repair);
-
-    long moved = telemetry.total(Counter.SUBFLOW_MOVES) - before;
-    if (moved > 0) {
-      telemetry.event("move", "moved " + moved + " directions of subflows after a change of links");
-    }
-  }
-
-  /** A leg goes back to a path that failed only if it has had to crowd a sibling since. */
-  private void repair(Leg leg) {
-    Path failed = leg.failedPath();
-    if (paths.suits(leg, leg.path)) {
-      if (failed != null && paths.sharesALinkWithASibling(leg)) {
-        move(leg, failed, "its path is back");
-      }
-      return;
-    }
-    Path first = failed == null ? leg.path : failed;
-    Path path = paths.choose(leg);
-    if (path != null) {
-      move(
-          leg,
-          path,
-          new Leg.Move(telemetry.nowMs(), "its path failed", path.equals(first) ? null : first));
-    } else if (!paths.isCutOff(leg)) {
-      unpin(leg);
-    }
+    repairs.begin(topology.fabric(), hostsLeft);
   }
 
   public void tick(long nowMs) {
     table.expire(nowMs);
+    repairs.goOn();
   }
 
   /**
@@ -251,7 +219,7 @@ public final class ForwardingModule {
     pins.remove(subflow.backward());
   }
 
-  private void unpin(Leg leg) {
+  void unpin(Leg leg) {
     pins.remove(leg);
     retireIfUnpinned(leg.subflow());
   }

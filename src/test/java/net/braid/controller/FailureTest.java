@@ -60,6 +60,31 @@ class FailureTest {
   }
 
   @Test
+  void aRepairOfMorePinsThanOneTurnTakesIsFinished() {
+    FakeFabric small = FakeFabric.running("leafspine:2,2,1");
+    List<FakeSubflow> flows = new ArrayList<>();
+    for (int i = 0; i < 4200; i++) {
+      flows.add(new FakeSubflow(small.host("h1"), 20_000 + i, small.host("h2")));
+    }
+    SwitchPort first = flows.get(0).openTcp().route().get(0);
+    small.setCable(first, false);
+    for (int i = 1; i < flows.size(); i++) {
+      flows.get(i).openTcp();
+      small.pass(i % 50 == 0 ? 50 : 0);
+    }
+    SwitchPort second = flows.get(0).route().get(0);
+    small.setCable(first, true);
+    small.pass(1500);
+
+    long before = small.metric("subflow.moves");
+    small.setCable(second, false);
+    assertThat(small.metric("subflow.moves") - before).isBetween(1L, 2L * flows.size() - 1);
+    small.pass(100);
+    assertThat(small.metric("subflow.moves") - before).isEqualTo(2L * flows.size());
+    assertThat(flows.get(flows.size() - 1).route()).startsWith(first);
+  }
+
+  @Test
   void aLinkThatDropsOneWayInSilenceIsRoutedAroundAndComesBack() {
     SwitchPort mute = flow.route().get(1);
     fabric.setMute(mute, true);
