@@ -15,7 +15,28 @@
       <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>target/licenses/THIRD-PARTY.txt</source>
+      <outputDirectory>licenses</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
+  <dependencySets>
+    <!-- In the one jar, libraries' notices of the same name overwrite each other. -->
+    <dependencySet>
+      <outputDirectory>licenses/${artifact.artifactId}</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>**/*LICENSE*</include>
+          <include>**/NOTICE*</include>
+        </includes>
+      </unpackOptions>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </dependencySet>
+  </dependencySets>
   <fileSets>
     <fileSet>
       <directory>.</directory>

@@ -63,6 +63,14 @@ def test_systemd_accepts_the_units(release, tmp_path):
     assert "braid" not in run(tmp_path, "systemd-analyze", "verify", "--man=no", *units)
 
 
+def test_the_bundled_libraries_are_credited(release):
+    listed = (release / "licenses/THIRD-PARTY.txt").read_text()
+    assert all(name in listed for name in ("openflowj", "netty-handler", "logback", "cytoscape"))
+    assert "junit" not in listed
+    notice = release / "licenses/commons-text/META-INF/NOTICE.txt"
+    assert "Apache Commons Text" in notice.read_text()
+
+
 def test_the_manuals_links_lead_somewhere(release):
     broken = []
     for page in release.rglob("*.md"):
