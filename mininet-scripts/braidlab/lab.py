@@ -92,7 +92,7 @@ class Lab:
         self.ovs.add(switches, (port for port, _ in self.topology.ports()))
         wiring.shape_ports(self.topology, self.shaping)
         if self._subflows:
-            mode = str(self.settings.get("braid.forwarding")).strip().lower()
+            mode = self._forwarding_mode()
             marks = {"spray": ["--spray"], "mmptcp": ["--policy=mmptcp"]}.get(mode, [])
             self.agent = self.start_agent("--subflows", str(self._subflows), *marks)
         if self._has_controller:
@@ -101,6 +101,13 @@ class Lab:
         self.ovs.connect(switches, [OPENFLOW_PORT])
         if self._has_controller:
             self.wait_for_discovery()
+
+    def _forwarding_mode(self) -> str:
+        key = "braid.forwarding"
+        if key in self.settings or not self._config_file:
+            return str(self.settings.get(key)).strip().lower()
+        checked = json.loads(run(BRAID, "check", "--json", "-cf", self._config_file))
+        return str(checked[key]).lower()
 
     def start_controller(
         self, settings: Mapping[str, object] | None = None, *, wait: bool = True

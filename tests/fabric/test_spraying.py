@@ -246,9 +246,16 @@ def test_mmptcp_keeps_its_first_subflow_if_the_peer_refuses_joins(fabric, start_
     before = fabric.kernel_counters(["h1"])
     with connection(fabric, mptcp=True) as (sender, receiver, _):
         carry(sender, receiver, bytes(200_000))
-        wait_until(lambda: counted("MPJoinSynTx") >= 2, "two joins to be tried")
+        wait_until(lambda: counted("MPJoinSynTx") >= 4, "two joins, and two more tries")
         carry(sender, receiver, bytes(800_000))
-    assert (counted("MPJoinSynTx"), counted("MPPrioTx")) == (2, 0)
+    assert (counted("MPJoinSynTx"), counted("MPPrioTx")) == (4, 0)
+
+
+def test_the_labs_agent_follows_the_mode_in_a_settings_file(tmp_path):
+    settings = tmp_path / "spray.properties"
+    settings.write_bytes(b"braid.forwarding = Spray\r\n")
+    with Lab("fattree:4", config_file=settings, subflows=1) as lab:
+        wait_for_marks(lab)
 
 
 def test_an_agent_leaves_nothing_behind_even_if_the_last_was_killed(fabric, start_agent):

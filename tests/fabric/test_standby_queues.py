@@ -1,28 +1,23 @@
 """MicroFlow's queue agent follows the leader. Here etcd is on IPv6, and demands a certificate."""
 
+from certificates import SWITCHES, certify, key_store
 from cluster import Cluster
 from patience import eventually
 
 from braidlab import Lab
 from braidlab.queues import expected_count
-from braidlab.system import BRAID, Daemon, run
+from braidlab.system import BRAID, Daemon
 
-SWITCHES = "net.floodlightcontroller.core.internal.OFSwitchManager."
 AGENT_PORTS = (6700, 6701)
 SFLOW_PORTS = (6343, 6344)
 
 
 def test_the_queue_agent_obeys_only_the_latest_leader(tmp_path, pytestconfig):
     # One certificate serves etcd and the controllers, and a store trusts its own.
-    key, pem, store = (tmp_path / name for name in ("key", "pem", "p12"))
-    request = "openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=x -addext subjectAltName=IP:::1"
-    run(*request.split(), "-keyout", key, "-out", pem)
-    export = ["openssl", "pkcs12", "-export", "-passout", "pass:secret"]
-    run(*export, "-inkey", key, "-in", pem, "-out", store)
+    key, pem = certify(tmp_path, "cluster")
     secure = ["--client-cert-auth", f"--key-file={key}"]
     secure += [f"--cert-file={pem}", f"--trusted-ca-file={pem}"]
-    settings = {SWITCHES + "keyStorePath": store, SWITCHES + "keyStorePassword": "secret"}
-    settings["braid.microflow.ovsdb"] = "none"
+    settings = {**key_store((key, pem)), SWITCHES + "useSsl": "NO", "braid.microflow.ovsdb": "none"}
     own = [
         {"braid.microflow.agent-port": agents, "braid.microflow.sflow-port": sflow}
         for agents, sflow in zip(AGENT_PORTS, SFLOW_PORTS, strict=True)

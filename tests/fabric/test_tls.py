@@ -1,32 +1,11 @@
 """Switches, OVSDB and queue agents use TLS, and only with certificates that are trusted."""
 
+from certificates import certify, key_store
 from patience import PATIENCE_S
 
 from braidlab import Lab, wait_until
 from braidlab.openvswitch import DATABASE_SOCKET
-from braidlab.system import BRAID, Daemon, run
-
-SWITCHES = "net.floodlightcontroller.core.internal.OFSwitchManager."
-
-
-def certify(directory, name):
-    key, certificate = directory / f"{name}.key", directory / f"{name}.pem"
-    request = f"openssl req -x509 -nodes -newkey rsa:2048 -subj /CN={name}".split()
-    run(*request, "-keyout", key, "-out", certificate)
-    return key, certificate
-
-
-def key_store(identity, *trusted):
-    """The settings for a store with one key, and the certificates of others."""
-    key, certificate = identity
-    store = key.with_suffix(".p12")
-    export = ["openssl", "pkcs12", "-export", "-passout", "pass:secret"]
-    run(*export, "-inkey", key, "-in", certificate, "-out", store)
-    trust = ["keytool", "-importcert", "-noprompt", "-storepass", "secret", "-keystore", store]
-    for _, other in trusted:
-        run(*trust, "-alias", other.stem, "-file", other)
-    settings = {"useSsl": "YES", "keyStorePath": store, "keyStorePassword": "secret"}
-    return {SWITCHES + name: value for name, value in settings.items()}
+from braidlab.system import BRAID, Daemon
 
 
 def test_only_a_trusted_switch_is_served(tmp_path):

@@ -50,7 +50,7 @@ class Turnover:
 
     def __init__(self, lab: Lab, per_s: float, seed: int) -> None:
         self.outcomes: Counter[str] = Counter()
-        """By fate, in lower case, or "failed"."""
+        """By fate, in lower case, or else "timed_out" or "broken"."""
         self._lab = lab
         self._per_s = per_s
         self._chance = random.Random(seed)
@@ -117,9 +117,9 @@ class Turnover:
                     await asyncio.wait_for(loop.sock_recv(end, len(_MESSAGE)), _PATIENCE_S)
                     await asyncio.sleep(pause_s)
             except asyncio.TimeoutError:
-                outcome = outcome if fate is Fate.UNANSWERED else "failed"
+                outcome = outcome if fate is Fate.UNANSWERED else "timed_out"
             except OSError:
-                outcome = "failed"
+                outcome = "broken"
         self.outcomes[outcome] += 1
 
     async def _serve(self, host: str, fate: Fate) -> None:

@@ -216,13 +216,17 @@ class Churn(Experiment):
             with turnover.running():
                 began = time.monotonic()
                 watch.sample_until(began + (main_s - settings["saturated_s"]) / 2)
+                timed_out_before = turnover.outcomes["timed_out"]
                 saturation = _saturate(lab, watch, settings)
+                saturation["timed_out_while_saturated"] = (
+                    turnover.outcomes["timed_out"] - timed_out_before
+                )
                 watch.sample_until(began + main_s)
             rests.append(watch.sample_at_rest())
             joins = lab.kernel_counters(lab.hosts)["MPTcpExtMPJoinAckRx"]
         for name, size in (watch.bytes_by_class - at_start).most_common(5):
             print(f"The heap has {size} more bytes of {name}", file=sys.stderr)
-        outcomes = [*(fate.name.lower() for fate in Fate), "failed"]
+        outcomes = [*(fate.name.lower() for fate in Fate), "timed_out", "broken"]
         losses = Counter(watch.losses.values())
         return {
             **{f"connections_{name}": turnover.outcomes[name] for name in outcomes},
