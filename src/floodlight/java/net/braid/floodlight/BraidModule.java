@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import net.braid.controller.Controller;
 import net.braid.microflow.MicroFlowService;
 import net.braid.settings.Keys;
@@ -60,7 +59,6 @@ public final class BraidModule implements IFloodlightModule {
     return new FloodlightModuleException("Braid cannot start: " + cause.getMessage());
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The tick reports its own faults.
   private static void start(FloodlightModuleContext context, Settings settings) throws IOException {
     if (settings.get(Keys.ETCD_ENDPOINTS).isPresent()) {
       throw new IllegalArgumentException(
@@ -71,12 +69,10 @@ public final class BraidModule implements IFloodlightModule {
         Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "braid"));
     Controller controller =
         new Controller(settings, thread, ForkJoinPool.commonPool(), Controller.steadyClock());
-    MicroFlowService queues = MicroFlowService.start(settings, controller.microFlow(), thread);
+    MicroFlowService queues = controller.startOn(thread);
     Runtime.getRuntime().addShutdownHook(new Thread(queues::close));
     RestBridge.mount(context, settings, controller.view());
     new SwitchEvents(context.getServiceImpl(IOFSwitchService.class), controller, thread)
         .listenTo(context.getServiceImpl(IFloodlightProviderService.class));
-    thread.scheduleWithFixedDelay(
-        controller::tick, Controller.TICK_MS, Controller.TICK_MS, TimeUnit.MILLISECONDS);
   }
 }

@@ -62,7 +62,7 @@ final class AgentCommand implements Callable<Integer> {
   @Option(
       names = "--policy",
       paramLabel = "P",
-      description = "One of the policies below (default: auto, or fullmesh with --subflows alone).")
+      description = "One of the policies below (default: auto; with --subflows, fullmesh).")
   private @Nullable PolicyName policyName;
 
   @Mixin private GrowthOptions growth = new GrowthOptions();

@@ -6,7 +6,6 @@ import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.TimeUnit;
 import net.braid.cluster.Member;
 import net.braid.controller.Controller;
 import net.braid.microflow.MicroFlowService;
@@ -26,7 +25,6 @@ final class ControllerCommand implements Callable<Integer> {
   @Mixin private SettingsOptions options = new SettingsOptions();
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // The tick reports its own faults.
   public Integer call() throws IOException, InterruptedException {
     Settings settings = options.load();
     Optional<EtcdConfig> etcd = EtcdConfig.of(settings);
@@ -42,12 +40,7 @@ final class ControllerCommand implements Callable<Integer> {
         }
       } else {
         listen(settings, server, controller);
-        server
-            .thread()
-            .scheduleWithFixedDelay(
-                controller::tick, Controller.TICK_MS, Controller.TICK_MS, TimeUnit.MILLISECONDS);
-        try (MicroFlowService queues =
-            MicroFlowService.start(settings, controller.microFlow(), server.thread())) {
+        try (MicroFlowService queues = controller.startOn(server.thread())) {
           serve(settings, controller.view(), queues::close);
         }
       }

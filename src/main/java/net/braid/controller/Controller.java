@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import net.braid.balancing.Balancer;
 import net.braid.discovery.Blueprint;
@@ -18,6 +20,7 @@ import net.braid.forwarding.Labels;
 import net.braid.forwarding.Leg;
 import net.braid.forwarding.Report;
 import net.braid.microflow.MicroFlow;
+import net.braid.microflow.MicroFlowService;
 import net.braid.openflow.Cookie;
 import net.braid.openflow.Datapath;
 import net.braid.openflow.Inventory;
@@ -117,9 +120,17 @@ public final class Controller implements SwitchListener {
     return telemetry;
   }
 
-  /** For {@link net.braid.microflow.MicroFlowService}. */
+  /** For {@link MicroFlowService}. */
   public MicroFlow microFlow() {
     return network.microFlow;
+  }
+
+  /** Starts the ticks and MicroFlow, for a controller that is in charge as long as it runs. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The tick reports its own faults.
+  public MicroFlowService startOn(ScheduledExecutorService thread) throws IOException {
+    MicroFlowService queues = MicroFlowService.start(settings, microFlow(), thread);
+    thread.scheduleWithFixedDelay(this::tick, TICK_MS, TICK_MS, TimeUnit.MILLISECONDS);
+    return queues;
   }
 
   /** Never throws: a scheduler would stop calling it, and nothing would time out again. */

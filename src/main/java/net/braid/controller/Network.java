@@ -95,7 +95,7 @@ final class Network {
     microFlow =
         new MicroFlow(
             settings,
-            new MicroFlow.Sources(switches, ports, topology, forwarding, traffic),
+            new MicroFlow.Sources(switches, ports, links, topology, forwarding, traffic),
             telemetry,
             threads.controller());
     if (settings.get(Keys.FORWARDING) == ForwardingMode.MMPTCP) {

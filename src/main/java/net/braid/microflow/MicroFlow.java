@@ -9,11 +9,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import net.braid.balancing.TrafficMonitor;
+import net.braid.discovery.LinkDiscovery;
 import net.braid.discovery.Port;
 import net.braid.discovery.Ports;
-import net.braid.fabric.Dpid;
 import net.braid.fabric.Fabric;
-import net.braid.fabric.Switch;
 import net.braid.forwarding.ForwardingModule;
 import net.braid.forwarding.Leg;
 import net.braid.forwarding.PinListener;
@@ -50,6 +49,7 @@ public final class MicroFlow {
   public record Sources(
       Map<Long, Datapath> switches,
       Ports ports,
+      LinkDiscovery links,
       TopologyManager topology,
       ForwardingModule forwarding,
       TrafficMonitor traffic) {}
@@ -200,7 +200,7 @@ public final class MicroFlow {
 
   private void warnOfUnkept(List<Long> dpids) {
     warnedOf.addAll(dpids);
-    List<String> names = dpids.stream().limit(SWITCHES_NAMED).map(this::nameOf).toList();
+    List<String> names = dpids.stream().limit(SWITCHES_NAMED).map(sources.links::nameOf).toList();
     String message =
         "MicroFlow has no OVSDB for %s%s%s. Forwarding goes on. For a switch on another machine, run braid queue-agent there."
             .formatted(
@@ -219,15 +219,10 @@ public final class MicroFlow {
       String word = name.matches("[\\w.-]+") ? name : "'" + name.replace("'", "'\\''") + "'";
       String message =
           "Switch %s will drop its rules if the controller stays away. On its machine, run: ovs-vsctl set-fail-mode %s secure"
-              .formatted(nameOf(notice.dpid()), word);
+              .formatted(sources.links.nameOf(notice.dpid()), word);
       log.warn("{}", message);
       telemetry.event("fail-mode", message);
     }
-  }
-
-  private String nameOf(long dpid) {
-    Switch known = fabric().switchWith(dpid);
-    return known == null ? Dpid.format(dpid) : known.name();
   }
 
   private void measured(TrafficMonitor traffic) {

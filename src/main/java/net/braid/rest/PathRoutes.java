@@ -55,7 +55,7 @@ final class PathRoutes {
   }
 
   static List<Path> shortest(Fabric fabric, Switch from, Switch to, int count) {
-    return managerOf(fabric)
+    return TopologyManager.of(fabric)
         .paths(
             from.index(),
             to.index(),
@@ -78,18 +78,12 @@ final class PathRoutes {
                 .orElse(PathQuery.NO_HOP_LIMIT));
     List<Switch> starts = lookup.endsOfPath(fabric, request.get(FROM));
     List<Switch> ends = lookup.endsOfPath(fabric, request.get(TO));
-    TopologyManager topology = managerOf(fabric);
+    // A manager of its own needs no lock, and readers cannot fill the heap with its cache.
+    TopologyManager topology = TopologyManager.of(fabric);
     List<Path> paths = new ArrayList<>();
     starts.forEach(
         from -> ends.forEach(to -> paths.addAll(topology.paths(from.index(), to.index(), query))));
     paths.sort(Comparator.comparingInt(Path::hops));
     return Page.of(paths, Window.ALL, path -> PathView.of(fabric, path));
-  }
-
-  /**
-   * A manager for one request: it needs no lock, and readers cannot fill the heap with its cache.
-   */
-  private static TopologyManager managerOf(Fabric fabric) {
-    return TopologyManager.of(fabric);
   }
 }

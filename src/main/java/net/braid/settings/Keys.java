@@ -55,7 +55,7 @@ public final class Keys {
           "braid.paths.k",
           "8",
           integer(1, 1024),
-          "The most paths in a k-shortest or edge-disjoint set.",
+          "The most paths in a set that placement chooses from, whatever the strategy.",
           FLOODLIGHT + "topology.TopologyManager.maxPathsToCompute");
   public static final Key<Optional<Integer>> PATH_MAX_HOPS =
       key(
