@@ -5,8 +5,8 @@ import java.lang.management.MemoryType;
 
 /** How much of the heap the subflow table may fill before the collector would run without pause. */
 final class HeapBudget {
-  /** For the fabric, its rules and the rates of flows. */
-  private static final long OTHER_STATE_BYTES = 48L << 20;
+  /** Half for the fabric, its rules and the rates of flows, and half to stay free. */
+  private static final long RESERVE_BYTES = 90L << 20;
 
   private HeapBudget() {}
 
@@ -20,7 +20,7 @@ final class HeapBudget {
             .max()
             .orElse(heap);
     // A collector such as G1 lets that pool grow to the whole heap, and needs more room to work in.
-    long usable = (long) Math.min(0.95 * oldGeneration, 0.8 * heap);
-    return Math.max(usable - OTHER_STATE_BYTES, usable / 4);
+    long usable = (long) Math.min(oldGeneration, 0.85 * heap);
+    return Math.max(usable - RESERVE_BYTES, usable / 4);
   }
 }
