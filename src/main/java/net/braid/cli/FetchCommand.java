@@ -89,6 +89,7 @@ final class FetchCommand implements Callable<Integer> {
       Download download = new Download(growth.elephant(), timeoutSeconds, bar::warn);
       bar.follow(download::progress);
       Progress done = download.run(url, destination.stream());
+      bar.draw(done); // The last subflow may have come since the timer last looked.
       destination.commit();
       return done;
     } catch (UnknownHostException e) {

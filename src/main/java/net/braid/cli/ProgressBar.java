@@ -53,7 +53,7 @@ final class ProgressBar implements AutoCloseable {
         });
   }
 
-  private synchronized void draw(Progress progress) {
+  synchronized void draw(Progress progress) {
     if (closed || progress.bytes() == 0) {
       return;
     }

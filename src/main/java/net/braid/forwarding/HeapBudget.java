@@ -20,7 +20,7 @@ final class HeapBudget {
             .max()
             .orElse(heap);
     // A collector such as G1 lets that pool grow to the whole heap, and needs more room to work in.
-    long usable = (long) Math.min(oldGeneration, 0.85 * heap);
+    long usable = Math.min(oldGeneration, heap / 100 * 85);
     return Math.max(usable - RESERVE_BYTES, usable / 4);
   }
 }
