@@ -230,6 +230,7 @@ class Churn(Experiment):
         losses = Counter(watch.losses.values())
         return {
             **{f"connections_{name}": turnover.outcomes[name] for name in outcomes},
+            "connections_failed": turnover.outcomes["timed_out"] + turnover.outcomes["broken"],
             "joins": joins,
             **{
                 f"{when}_{name}": value
