@@ -33,6 +33,14 @@ _PAGE = 1000
 _http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
+def settings_options(settings: Mapping[str, object], config_file: Path | None) -> list[str]:
+    """The arguments that give `braid controller` or `braid check` a lab's settings."""
+    options = ["-cf", str(config_file)] if config_file else []
+    for key, value in {**LISTENING, **settings}.items():
+        options += ["-D", f"{key}={str(value).lower() if isinstance(value, bool) else value}"]
+    return options
+
+
 class Controller(Daemon):
     openflow_port = OPENFLOW_PORT
     rest_port = REST_PORT
@@ -48,9 +56,7 @@ class Controller(Daemon):
         self.openflow_port += index
         self.rest_port += index
         ports = {_OPENFLOW_PORT_KEY: self.openflow_port, _REST_PORT_KEY: self.rest_port}
-        options = ["-cf", str(config_file)] if config_file else []
-        for key, value in {**LISTENING, **ports, **settings}.items():
-            options += ["-D", f"{key}={str(value).lower() if isinstance(value, bool) else value}"]
+        options = settings_options({**ports, **settings}, config_file)
         self._token = settings.get("braid.rest.token") or os.environ.get("BRAID_TOKEN")
         name = f"controller-{index}" if index else "controller"
         super().__init__(name, [BRAID, "controller", *options], logs)

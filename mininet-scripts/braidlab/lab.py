@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from braidlab import queues, wiring
-from braidlab.controller import OPENFLOW_PORT, Controller
+from braidlab.controller import OPENFLOW_PORT, Controller, settings_options
 from braidlab.namespaces import fresh_network, inside
 from braidlab.openvswitch import OpenVSwitch
 from braidlab.system import BRAID, Daemon, LabError, batch, make_directory, run, succeeds
@@ -103,11 +103,11 @@ class Lab:
             self.wait_for_discovery()
 
     def _forwarding_mode(self) -> str:
-        key = "braid.forwarding"
-        if key in self.settings or not self._config_file:
-            return str(self.settings.get(key)).strip().lower()
-        checked = json.loads(run(BRAID, "check", "--json", "-cf", self._config_file))
-        return str(checked[key]).lower()
+        settings = self.settings
+        if self._config_file:
+            options = settings_options(settings, self._config_file)
+            settings = json.loads(run(BRAID, "check", "--json", *options))
+        return str(settings.get("braid.forwarding")).strip().lower()
 
     def start_controller(
         self, settings: Mapping[str, object] | None = None, *, wait: bool = True

@@ -253,7 +253,8 @@ def test_mmptcp_keeps_its_first_subflow_if_the_peer_refuses_joins(fabric, start_
 
 def test_the_labs_agent_follows_the_mode_in_a_settings_file(tmp_path):
     settings = tmp_path / "spray.properties"
-    settings.write_bytes(b"braid.forwarding = Spray\r\n")
+    # The lab brings its own topology, so the file's need not be there.
+    settings.write_bytes(b"braid.forwarding = Spray\r\nbraid.topology = elsewhere.json\r\n")
     with Lab("fattree:4", config_file=settings, subflows=1) as lab:
         wait_for_marks(lab)
 
