@@ -107,6 +107,12 @@ def test_follows_a_transfer_through_a_cut_link_and_a_lost_controller():
         page.until(lambda: "does not answer" in page["alert"].text)
 
 
+def test_switches_with_no_names_show_what_tells_their_dpids_apart():
+    with Lab("chain:2", describe=False), dashboard() as page:
+        labels = "cy.nodes('.switch').map(node => node.data('label')).sort()"
+        page.until(lambda: page.graph(labels) == ["01", "02"])
+
+
 def test_asks_for_the_token_and_keeps_names_as_text(tmp_path):
     token, markup = "0123456789abcdef", "<img/src=x>"
     fabric = Topology.load("chain:2")

@@ -49,5 +49,18 @@ export function hostName(host) {
   return host.name ?? host.ipv4[0] ?? host.ipv6[0] ?? host.mac;
 }
 
+/**
+ * Shortens the names that are DPIDs to the fewest last bytes that tell them apart.
+ * @param {string[]} names @returns {(name: string) => string}
+ */
+export function switchLabeller(names) {
+  const dpids = new Set(names.filter((name) => /^(\w\w:){7}\w\w$/.test(name)));
+  let length = 2;
+  while (new Set([...dpids].map((dpid) => dpid.slice(-length))).size < dpids.size) {
+    length += 3;
+  }
+  return (name) => (dpids.has(name) ? name.slice(-length) : name);
+}
+
 /** Puts e2 before e10. */
 export const byName = new Intl.Collator("en", { numeric: true }).compare;

@@ -1,6 +1,6 @@
 // Draws the fabric, and the chosen paths over it.
 import cytoscape from "./cytoscape.js";
-import { DOWN, hostName, loadStep, rate, strandStroke } from "./format.js";
+import { DOWN, hostName, loadStep, rate, strandStroke, switchLabeller } from "./format.js";
 import { arrange, labelPlaces } from "./layout.js";
 
 /**
@@ -238,7 +238,9 @@ export class Graph {
       ...cables.flatMap((c) => [c.from, c.to]),
       ...withHosts,
     ]);
+    const labelOf = switchLabeller([...names]);
     return [...names].map((name) => {
+      const label = labelOf(name);
       const ports = connected.get(name)?.ports;
       const isEdge = ports
         ? withHosts.has(name) ||
@@ -248,9 +250,9 @@ export class Graph {
         classes: ports ? "switch" : "switch gone",
         data: {
           id: switchId(name),
-          label: name,
+          label,
           about: ports ? name : `${name}: not connected`,
-          width: Math.min(96, Math.max(24, 6 + 6.6 * name.length)),
+          width: Math.min(96, Math.max(24, 6 + 6.6 * label.length)),
           isEdge,
         },
       };
