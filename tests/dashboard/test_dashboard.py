@@ -11,6 +11,7 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 from braidlab import Lab, Topology
+from braidlab.namespaces import fresh_network
 from braidlab.system import BRAID, Daemon
 from braidlab.traffic import Traffic
 
@@ -107,10 +108,17 @@ def test_follows_a_transfer_through_a_cut_link_and_a_lost_controller():
         page.until(lambda: "does not answer" in page["alert"].text)
 
 
-def test_switches_with_no_names_show_what_tells_their_dpids_apart():
-    with Lab("chain:2", describe=False), dashboard() as page:
-        labels = "cy.nodes('.switch').map(node => node.data('label')).sort()"
-        page.until(lambda: page.graph(labels) == ["01", "02"])
+def test_switches_with_no_names_show_what_tells_their_dpids_apart(tmp_path):
+    # Open vSwitch's bridges always have names, but the benchmark's switches do not.
+    bench = [BRAID, "bench", "--topology=chain:2", "--live=4", "--warm-up=0", "--duration=0.1"]
+    with fresh_network():
+        controller = Daemon("controller", [BRAID], tmp_path)
+        controller.wait_until(lambda: URL.rstrip("/") in controller.log(), "REST")
+        Daemon("bench", [*bench, "--calm=600"], tmp_path)
+        with dashboard() as page:
+            page.until(lambda: "2 switches" in page["counts"].text)
+            labels = "cy.nodes('.switch').map(node => node.data('label')).sort()"
+            page.until(lambda: page.graph(labels) == ["01", "02"])
 
 
 def test_asks_for_the_token_and_keeps_names_as_text(tmp_path):
