@@ -124,9 +124,9 @@ class ShowAndCheckTest {
 
   @Test
   void jsonKeepsANameInAnyLocale() {
-    Run run = braid("check", "--json", "-Dbraid.microflow.ovsdb=/run/zürich.sock");
+    Run run = braid("check", "--json", "-Dbraid.etcd.name=zürich");
 
-    assertThat(run.out()).contains("/run/z\\u00FCrich.sock");
+    assertThat(run.out()).contains("z\\u00FCrich");
   }
 
   @Test
